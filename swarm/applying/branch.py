@@ -31,7 +31,7 @@ def commit_on_branch(
             parent = repository.head(branch)
             ahead = {path: original.get(path) for path in repository.unlike_head(original, changes)}
             refuse_changed([p for p, file in ahead.items() if read_file(root, p) != file], root)
-            note = f"Committed on the new branch {branch}."
+            note = f"They are on the new branch {branch}; the checkout is as it was."
             if ahead:
                 parent = repository.commit(
                     parent, ahead, "Uncommitted work that the change builds on\n"

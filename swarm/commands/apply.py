@@ -35,6 +35,7 @@ def command(
     if as_json:
         show_json(applied)
     elif applied.paths:
-        say(f"Files changed in {applied.folder}: {len(applied.paths)}. {applied.note}".strip())
+        done = "committed" if branch else "changed"
+        say(f"Files {done} in {applied.folder}: {len(applied.paths)}. {applied.note}".strip())
     else:
         say(applied.note or f"{applied.folder} already holds the result.")

@@ -178,7 +178,7 @@ def test_a_url_source_needs_its_checkout_named(root, capsys):
     assert files(root) == NEW
 
 
-def test_a_branch_leaves_the_working_tree_and_the_index_alone(root):
+def test_a_branch_leaves_the_working_tree_and_the_index_alone(root, capsys):
     git(write_tree(root, {"notes.txt": "staged\n"}), "add", "notes.txt")
     run_on(root)
     before = files(root), (root / ".git/index").read_bytes(), git(root, "rev-parse", "HEAD")
@@ -188,6 +188,7 @@ def test_a_branch_leaves_the_working_tree_and_the_index_alone(root):
         (root / ".git/index").read_bytes(),
         git(root, "rev-parse", "vat^"),
     ) == before
+    assert "branch vat; the checkout is as it was" in " ".join(capsys.readouterr().out.split())
     assert '"to": "vat"' in git(root, "log", "-1", "--format=%B", "vat")
     assert swarm("apply", "--branch", "vat") == 2
     git(root, "checkout", "--force", "vat")

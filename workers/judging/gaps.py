@@ -11,7 +11,8 @@ from workers.judging.roles import is_source
 from workers.judging.tracebacks import error_of
 
 NO_SANDBOX = (
-    "No tests were run, because there is no sandbox: start Docker, or give --sandbox local."
+    "No tests were run, because this run has no sandbox. "
+    "Give --sandbox docker, or --sandbox local to run them on this machine."
 )
 
 
