@@ -130,17 +130,6 @@ def _recorded(progress: Progress, lines: list[Line], applied: Applied) -> Progre
     )
 
 
-def carry_out(lines: Iterable[Line], index: Index) -> Progress:
-    """Apply the lines in order, then tidy. Raises BadInput for a line that can't hold."""
-    progress = start(index)
-    for line in lines:
-        try:
-            progress = advance(progress, line)
-        except Refusal as refusal:
-            raise _bad_input(line, refusal) from None
-    return tidied(progress)
-
-
 def tidied(progress: Progress) -> Progress:
     """Changed files that the source's own formatter accepted before are accepted again."""
     cleared = without_leftovers(progress.original, progress.index, progress.moved)
@@ -167,16 +156,12 @@ def audit(lines: Iterable[Line], index: Index) -> Audit:
                 group[position], [d for at, d in sorted(group.items()) if at > position], index
             )
         except Refusal as refusal:
-            raise _bad_input(line, refusal) from None
+            raise BadInput(f"{line.origin or f'Decision {line.id}'}: {refusal}") from None
         violations = _once_each(found.violations, line.id)
         settled = {finding.place for finding in violations}
         doubts = (f for f in _once_each(found.uncertain, line.id) if f.place not in settled)
         audits.append(Audit(violations, tuple(doubts), found.unchecked))
     return Audit.joined(audits)
-
-
-def _bad_input(line: Line, refusal: Refusal) -> BadInput:
-    return BadInput(f"{line.origin or f'Decision {line.id}'}: {refusal}")
 
 
 def _grounded_after(progress: Progress, decision: Decision) -> Decision:

@@ -8,9 +8,9 @@ import anyio.lowlevel
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canon.engine import carry_out
 from canon.log import FIRST_HASH
 from tests.arbiter.shop import Sitting, first_options, proposing, rename, round_of
+from tests.canon.runs import carry_out
 
 TARGETS = ["Cart", "Cart.net_total", "tax_rate", "tax_free", "ring", "invented"]
 SEEDS = st.integers(0, 10**6)

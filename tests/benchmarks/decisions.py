@@ -28,7 +28,7 @@ from functools import partial
 from pathlib import Path
 
 from canon.decisions import DECISION
-from canon.engine import audit, carry_out
+from canon.engine import audit
 from canon.log import Line
 from sandboxes.options import default_cache
 from segmenters.errors import BadInput
@@ -36,6 +36,7 @@ from segmenters.index import Index
 from segmenters.snapshot import File, Snapshot
 from swarm.demo.packages import fetch
 from tests.benchmarks.draw import draw
+from tests.canon.runs import carry_out
 from tests.trees import read_tree
 
 # The version, the package's folder, and its tests.

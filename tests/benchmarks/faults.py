@@ -16,7 +16,6 @@ from dataclasses import dataclass
 
 import anyio
 
-from canon.engine import carry_out
 from sandboxes import SandboxOptions, open_runner
 from segmenters.folder import read_folder
 from segmenters.index import Index
@@ -24,6 +23,7 @@ from segmenters.repository import map_repository
 from segmenters.snapshot import Snapshot
 from swarm.demo.packages import fetch
 from tests.benchmarks.seeding import KINDS, Ground, harmless_edits
+from tests.canon.runs import carry_out
 from workers.code.candidate import Candidate
 from workers.judging.judge import Judge
 from workers.together import each

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from canon.decisions import Forbid
-from canon.engine import Progress, carry_out
+from canon.engine import Progress
 from canon.log import Canon
 from sandboxes.suite import SuiteRun
 from segmenters.index import Index, whole_word
 from segmenters.snapshot import File, Snapshot
+from tests.canon.runs import carry_out
 
 
 @dataclass(frozen=True)

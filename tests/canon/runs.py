@@ -1,8 +1,10 @@
 """Carry out and audit decisions, written as dictionaries, on small trees."""
 
 from canon.decisions import DECISION
-from canon.engine import audit, carry_out
+from canon.engine import advance, audit, start, tidied
+from canon.findings import Refusal
 from canon.log import Line
+from segmenters.errors import BadInput
 from segmenters.index import Index
 from tests.trees import snapshot_of
 
@@ -12,6 +14,16 @@ def lines_of(*decisions):
         Line(f"d{n}", DECISION.validate_python(decision), origin=f"canon.jsonl, line {n}")
         for n, decision in enumerate(decisions, 1)
     ]
+
+
+def carry_out(lines, index):
+    progress = start(index)
+    for line in lines:
+        try:
+            progress = advance(progress, line)
+        except Refusal as refusal:
+            raise BadInput(f"{line.origin or line.id}: {refusal}") from None
+    return tidied(progress)
 
 
 def carried_out(files, *decisions):

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from canon.engine import advance, audit, carry_out, start
+from canon.engine import advance, audit, start
 from canon.findings import Audit, Refusal
 from canon.reading import read_canon
 from segmenters.errors import BadInput
 from segmenters.index import Index
-from tests.canon.runs import audit_of, carried_out, checked, lines_of, places, texts
+from tests.canon.runs import audit_of, carried_out, carry_out, checked, lines_of, places, texts
 from tests.trees import snapshot_of
 
 SHOP = {

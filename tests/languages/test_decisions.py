@@ -10,6 +10,7 @@ from canon.log import Line
 from segmenters.errors import BadInput
 from segmenters.index import Index
 from swarm.cli import run_command_line
+from tests.canon.runs import carry_out
 from tests.languages.sources import SHOP, STORE, edited
 from tests.trees import snapshot_of, write_tree
 
@@ -20,7 +21,7 @@ def line(kind, target, to=None, **more):
 
 def carried(files, *decisions):
     lines = [Line(f"d{n}", DECISION.validate_python(d)) for n, d in enumerate(decisions, 1)]
-    return engine.carry_out(lines, Index(snapshot_of(files)))
+    return carry_out(lines, Index(snapshot_of(files)))
 
 
 def audited(files, decisions, *edits):

@@ -3,10 +3,10 @@
 import anyio
 
 from canon.decisions import DECISION
-from canon.engine import carry_out
 from canon.log import Canon
 from segmenters.index import Index
 from segmenters.snapshot import File
+from tests.canon.runs import carry_out
 from tests.trees import as_bytes, snapshot_of
 from workers.code.candidate import Candidate
 from workers.judging.judge import Judge
