@@ -5,9 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from arbiter.ledger import Ledger, Motion
+from canon.decisions import Decision, Term
 from canon.findings import Refusal
 from canon.slices import Placed, show
-from canon.subjects import claim, outcome, subject, subjects
+from canon.subjects import claim, outcome, subject, subjects, words
+
+_ONE_TERM_A_MEANING = (
+    "Senses in different words may be one meaning. Leave just one term in force for each meaning."
+)
 
 
 @dataclass(frozen=True)
@@ -67,15 +72,15 @@ def _merged(motions: Iterable[Motion]) -> list[Motion]:
 def _groups(
     options: Sequence[Motion], challenged: Sequence[str], ledger: Ledger
 ) -> Iterator[tuple[list[Motion], list[Placed]]]:
-    """Options and lines in force that are linked by a subject, a name or a topic."""
+    """Options and lines in force that are linked by a subject, a word, a name or a topic."""
     from networkx.utils import UnionFind
 
     linked: UnionFind[object] = UnionFind()
     for at, motion in enumerate(options):
-        linked.union(at, *_keys(motion))
+        linked.union(at, *_links(motion))
     for item in ledger.placed:
         topic = ledger.topics.get(item.line.id, "")
-        linked.union(item.line.id, *_keys(Motion(item.original, (), topic=topic)))
+        linked.union(item.line.id, *_links(Motion(item.original, (), topic=topic)))
     groups: dict[object, tuple[list[Motion], list[Placed]]] = defaultdict(lambda: ([], []))
     for at, motion in enumerate(options):
         groups[linked[at]][0].append(motion)
@@ -84,6 +89,10 @@ def _groups(
         if linked[item.line.id] in at_issue:
             groups[linked[item.line.id]][1].append(item)
     yield from groups.values()
+
+
+def _links(motion: Motion) -> list[tuple[str, str]]:
+    return [*_keys(motion), *(("word", word) for word in words(motion.decision))]
 
 
 def _keys(motion: Motion) -> list[tuple[str, str]]:
@@ -109,13 +118,23 @@ def _docket(
         for item in in_force
         for challenge in objections.get(item.line.id, ())
     ]
+    homonyms = _homonyms([*(m.decision for m in options), *(item.original for item in in_force)])
+    notes += [f"Several senses are given for {word}. {_ONE_TERM_A_MEANING}" for word in homonyms]
     return Docket(
-        first.topic or subject(first.decision),
+        first.topic or next(iter(homonyms), subject(first.decision)),
         tuple(options),
         tuple(in_force),
         tuple(dict.fromkeys(conflicts)),
         tuple(notes),
     )
+
+
+def _homonyms(decisions: Iterable[Decision]) -> list[str]:
+    senses: dict[str, set[str]] = defaultdict(set)
+    for term in (decision for decision in decisions if isinstance(decision, Term)):
+        for word in words(term):
+            senses[word].add((term.sense or "").casefold())
+    return sorted(word for word, given in senses.items() if len(given) > 1)
 
 
 def _among(options: Sequence[Motion]) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 
 from arbiter.dockets import Docket
 from arbiter.ledger import Ledger, Motion
-from canon.decisions import Decision
+from canon.decisions import Decision, Rename, Term
 from canon.findings import Refusal
 from canon.slices import show
 from canon.subjects import outcome
@@ -58,9 +59,7 @@ class Bench:
     async def rule(self, dockets: Sequence[Docket], ledger: Ledger) -> list[Settled]:
         """Every batch is ruled against the same ledger, so their order doesn't matter."""
         system = render("arbiter", "rule-system", bench=self, guide=self.material.guide)
-        shared_first = sorted(ledger.placed, key=lambda item: not item.shared)
-        canon_tokens = min(_CANON_TOKENS, self.asker.room(system) // 3)
-        canon = fitting((item.shown for item in shared_first), canon_tokens)
+        canon = _canon(ledger, min(_CANON_TOKENS, self.asker.room(system) // 3))
         tokens = min(BATCH_TOKENS, self.asker.room(system, canon))
 
         async def hear(batch: Sequence[Docket]) -> list[Settled]:
@@ -76,6 +75,22 @@ class Bench:
                 return [Settled(docket, reason=str(error), failed=True) for docket in batch]
 
         return _flat(await each(_batches(dockets, ledger, tokens), hear))
+
+
+def _canon(ledger: Ledger, tokens: int) -> str:
+    """As many lines as fit. Of the rest, the names that they give out, which are not free."""
+    items = sorted(ledger.placed, key=lambda item: not item.shared)
+    sizes = accumulate(estimate_tokens(item.shown) + 1 for item in items)
+    rest = [item for item, size in zip(items, sizes, strict=True) if size > tokens]
+    names = [
+        f"{item.line.id} {item.original.target} → {item.original.to}"
+        for item in rest
+        if isinstance(item.original, Rename | Term)
+    ]
+    shown = fitting((item.shown for item in items), tokens)
+    if not names:
+        return shown
+    return f"{shown}\nAmong those, these give out a name:\n{fitting(names, tokens // 3)}"
 
 
 def _flat(batches: list[list[Settled]]) -> list[Settled]:

@@ -49,6 +49,13 @@ def subjects(decision: Decision) -> frozenset[str]:
     return frozenset({subject(decision), *also})
 
 
+def words(decision: Decision) -> frozenset[str]:
+    """A term's subjects without its sense, which is free text and so can't be compared."""
+    if not isinstance(decision, Term):
+        return frozenset()
+    return subjects(decision.model_copy(update={"sense": None}))
+
+
 def claim(decision: Decision) -> str | None:
     """The name that a grounded decision gives out, which no other subject may have."""
     match decision:
