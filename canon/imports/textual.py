@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from canon.imports.layout import newline_of
 from canon.imports.listing import Listing
@@ -29,7 +30,8 @@ class TextImport:
     names: tuple[Imported, ...]
 
 
-def text_imports(content: str) -> list[TextImport]:
+@lru_cache(maxsize=64)
+def text_imports(content: str) -> tuple[TextImport, ...]:
     """Whatever reads as an import. The caller knows which of them are outside code."""
     found = []
     for match in _STATEMENT.finditer(content):
@@ -38,14 +40,14 @@ def text_imports(content: str) -> list[TextImport]:
         words = (content[start:end].split() for start, end in spans)
         names = tuple(Imported(match["module"], w[0], w[2] if len(w) > 2 else None) for w in words)
         found.append(TextImport(match.start(), match.end(), match["module"], spans, names))
-    return found
+    return tuple(found)
 
 
 def imports_in_text(source: Source | None, content: str) -> list[TextImport]:
     """The imports of a document, or those inside the strings of a Python file."""
     found = text_imports(content)
     if source is None:
-        return found
+        return list(found)
     return [it for it in found if isinstance(source.node_at(it.start), ast.Constant)]
 
 
