@@ -12,6 +12,7 @@ from segmenters.prose import Written, replace_spans, write_book
 from segmenters.prose.pieces import Edit, edited
 from segmenters.snapshot import Snapshot
 from workers.medium import Appeal
+from workers.prose import apostrophes
 from workers.prose.brief import Brief
 from workers.prose.inspection import Inspector
 
@@ -92,11 +93,11 @@ class RewrittenDraft:
 
     @cached_property
     def changed(self) -> Mapping[str, str]:
-        by_id, failed = self.brief.material.book.by_id, set(self.failed)
+        book, failed = self.brief.material.book, set(self.failed)
         return {
             key: text
-            for key, text in self.texts.items()
-            if key not in failed and text != by_id[key].text
+            for key, text in apostrophes.alike(book, self.texts).items()
+            if key not in failed and text != book.by_id[key].text
         }
 
     @cached_property
