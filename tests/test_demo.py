@@ -3,11 +3,14 @@ from pathlib import Path
 
 import pytest
 
+import swarm
+from canon.reading import read_log
 from swarm.cli import run_command_line
 from swarm.demo import staging
 from swarm.demo.catalogue import demos
 from tests.trees import read_tree, write_tree
 
+SHELF = Path(__file__).parents[1] / "demos"
 PACKAGE = {"src/marshmallow/exceptions.py": "class ValidationError(Exception): ...\n"}
 
 
@@ -65,10 +68,27 @@ def test_a_demo_runs_on_a_copy_with_the_users_options(stage, capsys):
 def test_the_list_fits_a_terminal_and_has_every_folder(capsys):
     assert run_command_line(["demo"]) == 0
     *lines, _ = capsys.readouterr().out.splitlines()
-    folders = {path.parent.name for path in Path(__file__).parents[1].glob("demos/*/task.md")}
+    folders = {path.parent.name for path in SHELF.glob("*/task.md")}
     assert {line.split()[0] for line in lines} == folders
     assert max(map(len, lines)) <= 80
     assert all(demo.task and bool(demo.package) != bool(demo.url) for demo in demos().values())
+
+
+def test_the_page_of_demos_has_each_ones_command():
+    page = (SHELF / "README.md").read_text()
+    assert [name for name in demos() if f"`swarm demo {name}`" not in page] == []
+
+
+@pytest.mark.parametrize("name", ["error-codes", "odyssey", "pathlib", "split-fields"])
+def test_a_kept_canon_is_an_unedited_log_with_the_workers_decisions(name):
+    assert any(line.round for line in read_log(SHELF / name / "canon.jsonl").active)
+
+
+def test_the_kept_book_holds_under_its_canon(tmp_path):
+    canon, book = SHELF / "odyssey/canon.jsonl", SHELF / "odyssey/book-1.txt"
+    assert not swarm.check(book, canon=canon).violations
+    spoilt = write_tree(tmp_path, {"book.txt": book.read_text().replace("Theo ", "Telemachus ", 1)})
+    assert len(swarm.check(spoilt / "book.txt", canon=canon).violations) == 1
 
 
 @pytest.mark.parametrize(

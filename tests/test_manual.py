@@ -79,7 +79,9 @@ def desk(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.stem
+    "page",
+    [page for page in (*PAGES, *sorted(ROOT.glob("demos/**/README.md"))) if any(commands(page))],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
 )
 def test_the_commands_of_a_page_work_in_order(page, desk, capsys):
     if next(commands(page))[0] == "report":
