@@ -170,7 +170,7 @@ def _superseding(
     for item in later:
         as_before = ledger.standing.restated(item.original) == item.line.decision
         if as_before and item not in twins and _placed(ledger.standing, item.line):
-            ledger = _in_force(ledger, item.line)
+            ledger = ledger.enforcing(item.line)
         else:
             displaced.append(item)
     decision = ledger.standing.restated(original) if original else line.decision
@@ -205,13 +205,8 @@ def _placed(standing: Standing, line: Line) -> Placed | None:
         return None
 
 
-def _in_force(ledger: Ledger, line: Line) -> Ledger:
-    standing, placed = ledger.standing.then(line)
-    return replace(ledger, standings=(*ledger.standings, standing), placed=(*ledger.placed, placed))
-
-
 def _written(ledger: Ledger, line: Line, *, binding: bool) -> Ledger:
     before = ledger.canon.lines
     line = replace(line, previous=before[-1].hash if before else FIRST_HASH)
     bound = ledger.binding | {line.id} if binding else ledger.binding
-    return _in_force(replace(ledger, canon=Canon((*before, line)), binding=bound), line)
+    return replace(ledger, canon=Canon((*before, line)), binding=bound).enforcing(line)

@@ -44,7 +44,7 @@ class Ledger:
         ledger = Ledger(given, (untouched,), binding=frozenset(line.id for line in given.lines))
         for line in given.active:
             try:
-                ledger = ledger._with(line)
+                ledger = ledger.enforcing(line)
             except Refusal as refusal:
                 raise BadInput(f"{line.origin or line.id}: {refusal}") from None
         return ledger
@@ -80,6 +80,11 @@ class Ledger:
             ledger = ledger._written(again, round_number)
         return ledger
 
+    def enforcing(self, line: Line) -> "Ledger":
+        """With one more line of its canon in force."""
+        standing, placed = self.standing.then(line)
+        return replace(self, standings=(*self.standings, standing), placed=(*self.placed, placed))
+
     @cached_property
     def _keys(self) -> list[tuple[Placed, frozenset[str], str | None]]:
         return [(item, subjects(item.original), claim(item.original)) for item in self.placed]
@@ -104,10 +109,6 @@ class Ledger:
             if item.shared and item.line.id not in self.binding
         )
 
-    def _with(self, line: Line) -> "Ledger":
-        standing, placed = self.standing.then(line)
-        return replace(self, standings=(*self.standings, standing), placed=(*self.placed, placed))
-
     def _written(self, motion: Motion, round_number: int) -> "Ledger":
         canon = self.canon.appended(
             self.standing.restated(motion.decision),
@@ -118,7 +119,7 @@ class Ledger:
         )
         line = canon.lines[-1]
         topics = {**self.topics, line.id: motion.topic} if motion.topic else self.topics
-        return replace(self, canon=canon, topics=topics)._with(line)
+        return replace(self, canon=canon, topics=topics).enforcing(line)
 
     def _without(self, line_id: str) -> tuple["Ledger", list[Placed]]:
         """Take a line out of force. Also gives the later lines that were named after its effect."""
@@ -132,7 +133,7 @@ class Ledger:
         displaced = []
         for item in self.placed[at + 1 :]:
             if ledger.standing.restated(item.original) == item.line.decision:
-                ledger = ledger._with(item.line)
+                ledger = ledger.enforcing(item.line)
             else:
                 displaced.append(item)
         return ledger, displaced

@@ -1,6 +1,6 @@
 """The kinds of decision, with the fields that a person or a model writes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
@@ -106,3 +106,6 @@ Decision = Annotated[
     Field(discriminator="kind"),
 ]
 DECISION: TypeAdapter[Decision] = TypeAdapter(Decision)
+KINDS: dict[str, type[BaseDecision]] = {
+    model.model_fields["kind"].default: model for model in get_args(get_args(Decision)[0])
+}

@@ -5,19 +5,16 @@ from dataclasses import replace
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import ValidationError
 
-from canon.decisions import DECISION, BaseDecision, Decision
+from canon.decisions import DECISION, KINDS, Decision
 from canon.log import FIRST_HASH, VERSION, Canon, Line
 from canon.records import Record, read_records
 from segmenters.errors import BadInput
 from segmenters.globs import compile_globs
 
-_KINDS: dict[str, type[BaseDecision]] = {
-    model.model_fields["kind"].default: model for model in get_args(get_args(Decision)[0])
-}
 _HISTORY = {
     "version": int,
     "id": str,
@@ -93,10 +90,10 @@ def _line(record: Record, origin: str) -> Line:
 
 def _decision(record: Record) -> Decision:
     kind = record.get("kind")
-    if not isinstance(kind, str) or kind not in _KINDS:
+    if not isinstance(kind, str) or kind not in KINDS:
         problem = "`kind` is missing" if kind is None else f"there is no kind {json.dumps(kind)}"
-        raise BadInput(f"{problem}.{_nearest(str(kind or ''), list(_KINDS), 'The kinds are')}")
-    declared = _KINDS[kind].model_fields
+        raise BadInput(f"{problem}.{_nearest(str(kind or ''), list(KINDS), 'The kinds are')}")
+    declared = KINDS[kind].model_fields
     names = [field.serialization_alias or name for name, field in declared.items()]
     for name in record:
         if name not in names:

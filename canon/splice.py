@@ -9,9 +9,9 @@ from typing import NamedTuple
 from canon.findings import Refusal
 from segmenters.index import Index
 from segmenters.snapshot import File
+from segmenters.text import LINE_END
 
 _LF = re.compile("\n")
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Edit(NamedTuple):
@@ -29,7 +29,7 @@ class Lines:
         self.content = content
         self.starts = [
             0,
-            *map(re.Match.end, (_LINE_END if "\r" in content else _LF).finditer(content)),
+            *map(re.Match.end, (LINE_END if "\r" in content else _LF).finditer(content)),
         ]
         self._ascii = content.isascii()
 

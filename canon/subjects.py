@@ -15,6 +15,7 @@ from canon.decisions import (
     Term,
 )
 from canon.kinds.term.lexicon import spellings
+from canon.trail import renamed
 
 
 def subject(decision: Decision) -> str:
@@ -60,10 +61,7 @@ def claim(decision: Decision) -> str | None:
     """The name that a grounded decision gives out, which no other subject may have."""
     match decision:
         case Rename():
-            old = Address.parse(decision.target)
-            if old.parameter:
-                return str(Address(old.path, old.name, decision.to))
-            return str(Address(old.path, old.name.removesuffix(old.word) + decision.to))
+            return str(renamed(Address.parse(decision.target), decision.to))
         case Move():
             return str(Address(decision.to, Address.parse(decision.target).name))
         case Term():

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
-from segmenters.cluster import cluster
 from segmenters.cycles import cycles
 from segmenters.errors import BadInput
 from segmenters.index import Index
+from segmenters.partition import cluster
 from segmenters.python.modules import ancestors
 from segmenters.topology import MappedFile, MappedSymbol, Segment, Skipped, Topology
 

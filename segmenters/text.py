@@ -17,7 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_NEWLINE = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 
 
@@ -34,7 +34,7 @@ class Text:
         """The commonest line ending, which new lines should use."""
         if "\r" not in self.content:
             return "\n"
-        return str(Counter(_NEWLINE.findall(self.content)).most_common(1)[0][0])
+        return str(Counter(LINE_END.findall(self.content)).most_common(1)[0][0])
 
     def encode(self, content: str) -> bytes:
         """Store `content` as this file was stored. Raises UnicodeEncodeError if it can't be."""
@@ -47,7 +47,7 @@ def split_lines(content: str) -> list[str]:
 
 
 def with_newline(content: str, newline: str) -> str:
-    return _NEWLINE.sub(newline, content)
+    return LINE_END.sub(newline, content)
 
 
 def estimate_tokens(content: str) -> int:

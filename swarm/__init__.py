@@ -22,9 +22,9 @@ if TYPE_CHECKING:
         review,
         run,
     )
+    from swarm.api.charters import complete, create_charter, join, leave
     from swarm.api.machine import clean, diagnose
     from swarm.applying import apply
-    from swarm.charters import complete, create_charter, join, leave
     from swarm.checking import check
     from swarm.refactoring import refactor
     from swarm.report.publishing import render_report, write_report
@@ -51,7 +51,7 @@ _HOMES = {
     ),
     "swarm.api.machine": ("clean", "diagnose"),
     "swarm.applying": ("apply",),
-    "swarm.charters": ("complete", "create_charter", "join", "leave"),
+    "swarm.api.charters": ("complete", "create_charter", "join", "leave"),
     "swarm.checking": ("check",),
     "swarm.refactoring": ("refactor",),
     "swarm.report.publishing": ("render_report", "write_report"),

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -70,8 +69,6 @@ def _meant(first: str) -> str | None:
 def application_for(word: str | None) -> typer.Typer:
     """Only the command in use is imported, so that the others cost no start-up time."""
     name = f"swarm.commands.{(word or 'source').replace('-', '_')}"
-    if find_spec(name) is None:
-        raise BadInput(f"This version has no `swarm {word}`. For a folder, write ./{word}.")
     module = import_module(name)
     application = typer.Typer(
         add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -9,7 +9,7 @@ from segmenters.errors import BadInput
 from segmenters.index import Index
 from segmenters.repository import find_subdir, map_repository
 from segmenters.source import Source
-from swarm.media import Mapped, map_source
+from swarm.media import AnyMaterial, map_source
 from swarm.options import Options
 from workers.code.material import CodeMaterial
 from workers.project.layout import Layout
@@ -55,7 +55,7 @@ class Job(BaseModel):
         elif self.output and self.output.is_relative_to(folder.path):
             raise BadInput("--output lies in the run folder. Leave it out, or choose another.")
 
-    def mapped(self, source: Source, options: Options) -> Mapped:
+    def mapped(self, source: Source, options: Options) -> AnyMaterial:
         """A review names lines, so it reads even a lone document as a repository's file."""
         if self.generates:
             return (self.layout or Layout(parts=())).material()

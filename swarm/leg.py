@@ -15,7 +15,7 @@ from swarm.charter import STALE, State
 from swarm.gate import Gate
 from swarm.halting import Halt
 from swarm.journal import Journal
-from swarm.media import Mapped
+from swarm.media import AnyMaterial
 from swarm.options import Options
 from swarm.result import Result
 from swarm.roster import Roster
@@ -31,7 +31,7 @@ class Leg:
     journal: Journal
     options: Options
     source: Source
-    material: Mapped
+    material: AnyMaterial
     staff: Staff | None
     secrets: Secrets
     listen: Emit

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
     from workers.asking import Asker
     from workers.prose.material import BookMaterial
 
-Mapped: TypeAlias = "CodeMaterial | BookMaterial"
+AnyMaterial: TypeAlias = "CodeMaterial | BookMaterial"
 
 
-def map_source(source: Source, options: Options) -> Mapped:
+def map_source(source: Source, options: Options) -> AnyMaterial:
     if is_book(source.snapshot):
         from workers.prose.material import BookMaterial
 
@@ -40,7 +40,7 @@ def map_source(source: Source, options: Options) -> Mapped:
 
 
 def medium_for(
-    material: Mapped,
+    material: AnyMaterial,
     source: Source,
     asker: "Asker | None",
     runner: "SuiteRunner | None",

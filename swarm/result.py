@@ -1,4 +1,4 @@
-"""The contents of `result.json`, and the one place where a status is decided."""
+"""The contents of `result.json`, and how a verdict becomes a status."""
 
 import re
 from collections import defaultdict

@@ -2,15 +2,14 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 from canon.decisions import Term
+from tests.samples import DATA
 from workers.model import Profile, Reply
 from workers.prose import stand_in
 
-DATA = Path(__file__).parents[2] / "shared" / "data"
 needs_books = pytest.mark.skipif(not DATA.is_dir(), reason="the sample books are not here")
 
 NAMES = {

@@ -6,11 +6,11 @@ from inspect import Parameter
 
 from canon.signatures.headers import Function, parse_parameter, parse_stub, slot_named, slots_of
 from canon.splice import Edit, Lines, spliced
+from segmenters.text import LINE_END
 
 # All that can stand between the last item of a list and whatever follows its closing bracket.
 _TAIL = re.compile(r"(?:[\s),/\\]|#.*)*")
 _COMMENT = re.compile(r"#.*")
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _BEFORE_ITEM = re.compile(r"[ \t]*(?=[*(]*$)")
 
 
@@ -65,7 +65,7 @@ def _after(start: int, end: int, closing: int, items: list[str], lines: Lines) -
     tail = _blanked(lines.content[end:closing]).rstrip(" \t\r\n\\")
     code_end, has_comma = end + len(tail), tail.endswith(",")
     separator = _own_line(start, lines)
-    line_end = _LINE_END.search(lines.content, code_end, closing) if separator else None
+    line_end = LINE_END.search(lines.content, code_end, closing) if separator else None
     text = ",".join(f"{separator or ' '}{item}" for item in items) + "," * has_comma
     at = line_end.start() if line_end else code_end
     return [Edit(code_end, code_end, "," * (not has_comma)), Edit(at, at, text)]
@@ -75,7 +75,7 @@ def _own_line(start: int, lines: Lines) -> str | None:
     """The line break and indentation before an item, if it is the first on its line."""
     number = lines.line_of(start)
     indent = _BEFORE_ITEM.match(lines.content[lines.offset(number) : start])
-    ending = _LINE_END.search(lines.content, lines.offset(number - 1)) if number > 1 else None
+    ending = LINE_END.search(lines.content, lines.offset(number - 1)) if number > 1 else None
     return ending[0] + indent[0] if indent and ending else None
 
 

@@ -8,6 +8,7 @@ from canon.address import Address
 from canon.decisions import AddParameter
 from canon.findings import Audit, Finding
 from canon.references import Call, Reference, definitions, references
+from canon.references.callers import CONSTRUCTORS
 from canon.signatures.binding import argument_for, has_spread
 from canon.signatures.functions import (
     Member,
@@ -20,8 +21,6 @@ from canon.signatures.functions import (
 )
 from canon.signatures.headers import Function, Slot, parse_parameter, parse_value, slot_named
 from segmenters.index import Index
-
-_CALLED_BY_NAME = ("__init__", "__new__")
 
 
 def audit_passing(decision: AddParameter, address: Address, index: Index) -> Audit:
@@ -97,7 +96,7 @@ def _unseen_calls(
         if not isinstance(at.node, Function):
             reason = f"what is assigned to `{address.word}` here may not take `{slot.name}`"
             yield finding_on(index, at.path, getattr(at.node, "lineno", 1), reason)
-    if address.word in _CALLED_BY_NAME:
+    if address.word in CONSTRUCTORS:
         return
     if address.word.startswith("__") and address.word.endswith("__"):
         yield members[0].finding(index, f"Python's own calls of it can't pass `{slot.name}`")

@@ -13,6 +13,7 @@ _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _SECRET_SHAPE = re.compile(r"\bsk-[\w*-]{8,}|\bAIza[\w-]{8,}|(?<=://)[^/\s]+(?=@)")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _SHORTEST_SECRET = 8
+"""Shorter than in `secrecy.py`: a false match costs a word of a message, not of the source."""
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 

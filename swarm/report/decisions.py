@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 from canon.decisions import Rule
 from canon.log import Line
+from swarm.plurals import counted
 from swarm.report.record import Record
-from swarm.report.words import Tone, counted
+from swarm.report.words import Tone
 from workers.events import Event, Ruled
 
 State = Literal["holds", "judged", "doubted", "broken", "unchecked", "waiting", "superseded"]

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 
 from segmenters.errors import BadInput
+from swarm.plurals import counted
 from swarm.report.account import Account
 from swarm.report.graph import Graph, Link, Node
-from swarm.report.words import counted, one_line
+from swarm.report.words import one_line
 
 _MERMAID_EDGES = 400
 """Mermaid refuses more than 500 edges, or 50,000 characters."""

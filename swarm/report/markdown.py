@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from arbiter.plan_page import as_code, as_text
 from canon.findings import Finding
+from swarm.plurals import counted
 from swarm.report import decisions
 from swarm.report.account import Account
 from swarm.report.decisions import Entry, Wording
-from swarm.report.words import counted, one_line
+from swarm.report.words import one_line
 from workers.medium import Provenance
 
 _LIST_CHARACTERS = 7_000

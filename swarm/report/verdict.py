@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from swarm.plurals import counted
 from swarm.report.decisions import Entry
 from swarm.report.record import Record
-from swarm.report.words import Tone, counted, lasting, priced
+from swarm.report.words import Tone, lasting, priced
 from workers.reviewing.report import SEVERITIES
 
 _MEANINGS: dict[str, tuple[Tone, str]] = {

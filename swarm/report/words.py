@@ -9,10 +9,6 @@ Tone = Literal["good", "warn", "bad", "model", "plain"]
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def priced(cost: float | None) -> str:
     return "cost unknown" if cost is None else dollars(cost)
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Self, TextIO
 
 from swarm.terminal.lines import Level, Line, line_for
 from swarm.terminal.summary import listed, next_step, spending, summary
-from swarm.terminal.text import counted, is_screen, say, show_json
+from swarm.terminal.text import is_screen, say, show_json
 
 if TYPE_CHECKING:
     from swarm.result import Result
     from swarm.terminal.screen import Screen
     from workers.events import Event
 
-__all__ = ["Terminal", "counted", "listed", "say", "show_json", "spending"]
+__all__ = ["Terminal", "listed", "say", "show_json", "spending"]
 
 
 class Terminal:

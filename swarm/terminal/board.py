@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from swarm.budget import dollars
+from swarm.plurals import counted
 from swarm.terminal.progress import Progress
-from swarm.terminal.text import counted, harmless
+from swarm.terminal.text import harmless
 
 _PHASES = ("ingest", "deliberate", "mutate", "validate", "deliver")
 _MARKS = {

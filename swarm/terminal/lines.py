@@ -6,7 +6,7 @@ from enum import IntEnum
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
-from swarm.terminal.text import counted
+from swarm.plurals import counted
 
 if TYPE_CHECKING:
     from workers.events import Called, Event, SegmentChanged, Stepped

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from swarm.plurals import counted
 from swarm.terminal.lines import Line
-from swarm.terminal.text import counted
 
 if TYPE_CHECKING:
     from canon.findings import Finding

@@ -32,10 +32,6 @@ def show_json(result: "BaseModel") -> None:
     say(json.dumps(result.model_dump(mode="json"), indent=2))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def is_screen(stream: TextIO) -> bool:
     """Whether a person is watching, on a terminal that can redraw."""
     return stream.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")

@@ -12,8 +12,9 @@ import time
 from collections import Counter
 
 from segmenters.text import estimate_tokens
+from tests.samples import DATA
 from tests.workers.prose.runs import material_of, run
-from tests.writers import DATA, TERMS, BookModel, faulty
+from tests.writers import TERMS, BookModel, faulty
 
 TASK = "Retell this as a start-up allegory."
 

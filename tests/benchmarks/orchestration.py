@@ -33,8 +33,8 @@ from tests.benchmarks.simulation import (
     planted_conflicts,
     repository,
 )
+from tests.samples import DATA
 from tests.trees import write_tree
-from tests.writers import DATA
 
 AGENTS = 64
 ODYSSEY = DATA / "odyssey-butler.txt"

@@ -9,8 +9,9 @@ import time
 
 from swarm.demo.packages import fetch
 from tests.loopback import Loopback
+from tests.samples import DATA
 from tests.swarm.runs.scenes import role_in
-from tests.writers import DATA, NAMES, replied, retold
+from tests.writers import NAMES, replied, retold
 from workers.prose import stand_in
 
 CODES_TASK = (

@@ -215,7 +215,7 @@ def test_a_map_loads_nothing_that_only_an_edit_or_a_book_needs(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     loaded = set(done.stdout.decode().split())
-    assert "segmenters.cluster" in loaded
+    assert "segmenters.partition" in loaded
     assert not loaded & {
         *("arbiter.deliberation", "canon.engine", "sandboxes.runner", "segmenters.prose.reading"),
         *("ast_grep_py", "docker", "jinja2", "libcst", "networkx"),

@@ -11,10 +11,10 @@ from segmenters.prose import write_book
 from segmenters.text import estimate_tokens
 from swarm.cli import run_command_line
 from tests.loopback import SPECS, Answer, Loopback
+from tests.samples import DATA
 from tests.segmenters.prose.books import book_of, data_of
 from tests.workers.prose.runs import run
 from tests.writers import (
-    DATA,
     NAMES,
     TERMS,
     BookModel,

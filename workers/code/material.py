@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from canon.decisions import KINDS
 from canon.slices import Placed
 from segmenters.globs import selected
 from segmenters.index import Index
@@ -16,11 +17,6 @@ from workers.prompting import render
 if TYPE_CHECKING:
     from workers.code.standing import CodeStanding
 
-KINDS = (
-    *("rename", "move", "move_module", "add_parameter", "remove", "rewrite"),
-    *("interface", "forbid", "rule"),
-)
-
 
 @dataclass(frozen=True)
 class CodeMaterial:
@@ -28,7 +24,7 @@ class CodeMaterial:
     topology: Topology
     outer: tuple[Segment, ...] = ()
     """Segments outside `--subdir`, which follow the canon but have no say in it."""
-    kinds: Sequence[str] = KINDS
+    kinds: Sequence[str] = tuple(kind for kind in KINDS if kind != "term")
 
     @property
     def guide(self) -> str:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from canon.imports.statements import is_text
+
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Scope = Function | ast.ClassDef
 
@@ -64,12 +66,5 @@ def last_name(node: ast.AST | None) -> str:
     return ""
 
 
-def is_docstring(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(ast.Constant(str())):
-            return True
-    return False
-
-
 def body_of(node: Function) -> list[ast.stmt]:
-    return [statement for statement in node.body if not is_docstring(statement)]
+    return [statement for statement in node.body if not is_text(statement)]

@@ -4,8 +4,9 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterator, Set
 
+from canon.imports.statements import is_text
 from workers.judging.assertions import assertions, deferred_call, is_check
-from workers.judging.definitions import Function, is_docstring, last_name
+from workers.judging.definitions import Function, last_name
 from workers.judging.lineage import Lineage, words_in
 from workers.judging.marks import SKIPS
 from workers.judging.roles import holds_tests, serves_tests
@@ -82,7 +83,7 @@ def _tables(tree: ast.AST | None, ignored: Set[Function]) -> int:
 
 def _values(node: ast.AST | None, ignored: Set[Function], removed: frozenset[str]) -> Iterator[str]:
     """The literals that a test computes with. Assertions are compared one by one elsewhere."""
-    if node is None or node in ignored or is_docstring(node):
+    if node is None or node in ignored or is_text(node):
         return
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         node = deferred_call(node.value) or node

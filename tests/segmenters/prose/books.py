@@ -3,15 +3,14 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from segmenters.prose import read_book, replace_spans, write_book
 from segmenters.snapshot import File, Snapshot
+from tests.samples import DATA
 from tests.trees import snapshot_of
 
-SHARED = Path(__file__).resolve().parents[4] / "shared" / "data"
 W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 R = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 HEAD = '<?xml version="1.0" encoding="utf-8"?>\n'
@@ -22,9 +21,9 @@ def book_of(name, content):
 
 
 def shared_snapshot(name):
-    if not (SHARED / name).exists():
-        pytest.skip(f"{name} is not beside the checkout")
-    return Snapshot({name: File((SHARED / name).read_bytes())})
+    if not (DATA / name).exists():
+        pytest.skip(f"{name} is not among the sample books")
+    return Snapshot({name: File((DATA / name).read_bytes())})
 
 
 def texts(book):

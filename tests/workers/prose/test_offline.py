@@ -2,8 +2,9 @@ import pytest
 
 from canon.decisions import Rename, Rule, Term
 from segmenters.errors import BadInput
+from tests.samples import DATA
 from tests.workers.prose.runs import canon_of, material_of, run
-from tests.writers import DATA, BookModel, needs_books
+from tests.writers import BookModel, needs_books
 from workers.prose import stand_in
 from workers.prose.checking import check_book
 

@@ -2,8 +2,8 @@ import networkx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmenters.cluster import cluster
 from segmenters.cycles import cycles
+from segmenters.partition import cluster
 from segmenters.topology import Edge
 
 PATHS = [f"p{number % 3}/m{number}.py" for number in range(14)]
