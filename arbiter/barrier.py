@@ -68,11 +68,15 @@ async def settle(
         if contested := tuple(docket.subject for docket in dockets if docket.conflicts):
             emit(Contested(round=round_number, subjects=contested))
         again: list[Motion] = []
-        for settled in await bench.rule(dockets, result.ledger):
+        rulings = await bench.rule(dockets, result.ledger)
+        # Where no heat drops an option, the same heats would only be held again.
+        narrowed = {s.docket.subject for s in rulings if len(s.winners) < len(s.docket.options)}
+        for settled in rulings:
+            meets_again = settled.docket.heat and settled.docket.subject in narrowed
             _record(settled, result, round_number, emit)
             for motion in settled.winners:
                 lines = len(result.ledger.canon.lines)
-                if settled.docket.heat or not _append(motion, result, round_number, emit):
+                if meets_again or not _append(motion, result, round_number, emit):
                     again.append(motion)
                 elif not hearing and settled.docket.is_only(motion):
                     result.unopposed.update(line.id for line in result.ledger.canon.lines[lines:])

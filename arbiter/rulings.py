@@ -98,12 +98,17 @@ def _flat(batches: list[list[Settled]]) -> list[Settled]:
 
 
 def _shown(docket: Docket, ledger: Ledger, tokens: int) -> str:
+    own = ", and the user's own, so it must stand"
+    in_force = (
+        f"In force{own * (item.line.id in ledger.binding)}: {item.shown}"
+        for item in docket.in_force
+    )
     return render(
         "arbiter",
         "docket",
         docket=docket,
         show=show,
-        binding=ledger.binding,
+        in_force=fitting(in_force, tokens // 2),
         conflicts=fitting(docket.conflicts, tokens // 8),
         notes=fitting(docket.notes, tokens // 4),
     )

@@ -1,11 +1,15 @@
 """What the arbiter is shown of a book's terms."""
 
+import re
+
 import anyio
 
+from arbiter.barrier import settle
 from arbiter.dockets import Docket, draw_up
 from arbiter.ledger import Ledger, Motion
 from arbiter.rulings import Bench
 from canon.decisions import Term
+from segmenters.text import estimate_tokens
 from tests.models import asker_of
 from tests.workers.prose.runs import canon_of, material_of
 
@@ -50,3 +54,21 @@ def test_every_name_given_out_is_shown_when_the_canon_is_too_long_to_show():
     (prompt,) = prompts
     assert prompt.count('"note"') < len(terms)
     assert all(f'"{t.to}"' in prompt or f"{t.target} → {t.to}\n" in prompt for t in terms)
+
+
+def accepting(request):
+    options = [re.findall(r"(?m)^Option (\d+)", text) for text in request.prompt.split("# Docket ")]
+    return {"rulings": [{"docket": n, "accept": found} for n, found in enumerate(options) if n]}
+
+
+def test_more_senses_than_a_prompt_holds_are_all_settled_in_prompts_that_fit():
+    terms = [Term(target="Ajax", to=f"Al{n}", sense=f"the ruler of land {n}") for n in range(200)]
+    material = material_of(TEXT)
+    asker = asker_of(accepting, context_tokens=8192, output_tokens=2048)
+    ledger = Ledger.opened(material.untouched(), canon_of(terms[:160]))
+    dockets = dockets_of(terms[160:], terms[:160])
+    outcome = anyio.run(settle, dockets, ledger, Bench("Retell it.", "", material, asker), 1)
+    assert (len(outcome.ledger.placed), outcome.gaps) == (200, [])
+    sizes = [estimate_tokens(sent.system + sent.prompt) for sent in asker.model.requests]
+    assert len(sizes) > 1
+    assert max(sizes) <= asker.prompt_tokens

@@ -2,23 +2,40 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
-from segmenters.prose import Book
+from canon.kinds.term.lexicon import renderings
+from segmenters.prose import Paragraph
+from segmenters.prose.pieces import TAG
+from workers.prose.brief import Brief
 
-_LETTER = r"[^\W\d_]"
-_INSIDE = re.compile(rf"(?<={_LETTER})['’](?={_LETTER})")
-_WORD = re.compile(rf"(?:(?<!\w){_LETTER}+|(?<=>))(?:['’]{_LETTER}*)+")
-_OPENING_QUOTE = re.compile(r"(?<![\w>])'|‘")
+_LATIN = "[A-Za-zÀ-ÖØ-öø-ɏ]"
+_INSIDE = re.compile(rf"(?<={_LATIN})['’](?={_LATIN})")
+_WORD = re.compile(rf"{_LATIN}+['’]{_LATIN}+")
+_RUN = re.compile(r"[^\s—–]+")
+_ADDRESS_OR_CODE = re.compile(r"[/\\=@_]|\w[(\[.]\w")
+_INSTRUCTION = re.compile(r"ap[oó]stro|straight (?:single )?quot|ascii", re.IGNORECASE)
 _HABIT = 0.95
 
 
-def alike(book: Book, texts: Mapping[str, str]) -> Mapping[str, str]:
+def alike(brief: Brief, texts: Mapping[str, str]) -> Mapping[str, str]:
     """The rewrites with the source's apostrophe. If most have the other, the task may want that."""
+    book = brief.material.book
     mark = _usual((p.text for p in book.paragraphs), _HABIT)
     if mark is None or mark != _usual(texts.values(), 0.5):
         return texts
-    return {key: _with(mark, text, book.by_id[key].text) for key, text in texts.items()}
+    decided = {
+        word
+        for term in brief.terms.values()
+        for rendering in renderings(term)
+        for word in _WORD.findall(rendering)
+    }
+    return {
+        key: text
+        if _has_instructions(brief, book.by_id[key])
+        else _with(mark, text, decided.union(_WORD.findall(book.by_id[key].text)))
+        for key, text in texts.items()
+    }
 
 
 def _usual(texts: Iterable[str], share: float) -> str | None:
@@ -26,10 +43,22 @@ def _usual(texts: Iterable[str], share: float) -> str | None:
     return next((mark for mark, count in counts.items() if count > share * counts.total()), None)
 
 
-def _with(mark: str, text: str, source: str) -> str:
-    kept = set(_WORD.findall(source))
-    # At a word's end it may close a quotation, and must then match the mark that opens it.
-    pattern = r"['’](?=.)" if _OPENING_QUOTE.search(text) else r"['’]"
-    return _WORD.sub(
-        lambda word: word[0] if word[0] in kept else re.sub(pattern, mark, word[0]), text
-    )
+def _has_instructions(brief: Brief, paragraph: Paragraph) -> bool:
+    """A rule for some files is outvoted by the others, so it may say anything."""
+    rules = [brief.rules[key] for key in brief.rules_over(paragraph)]
+    said = (brief.plan.task, *(rule.text for rule in rules))
+    return any(rule.only or rule.skip for rule in rules) or any(map(_INSTRUCTION.search, said))
+
+
+def _with(mark: str, text: str, kept: Set[str]) -> str:
+    """Only a lone mark within a word: any other may be a quotation mark, or part of an address."""
+    other = "'" if mark == "’" else "’"
+
+    def mended(found: re.Match[str]) -> str:
+        run = found[0]
+        words = {word for word in _WORD.findall(run) if other in word}
+        if run.count(other) != 1 or words <= kept or _ADDRESS_OR_CODE.search(TAG.sub("", run)):
+            return run
+        return run.replace(other, mark)
+
+    return _RUN.sub(mended, text) if other in text else text

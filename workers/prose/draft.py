@@ -93,12 +93,14 @@ class RewrittenDraft:
 
     @cached_property
     def changed(self) -> Mapping[str, str]:
-        book, failed = self.brief.material.book, set(self.failed)
-        return {
-            key: text
-            for key, text in apostrophes.alike(book, self.texts).items()
-            if key not in failed and text != book.by_id[key].text
-        }
+        by_id, failed = self.brief.material.book.by_id, set(self.failed)
+        usable = {key: text for key, text in self.texts.items() if key not in failed}
+        for key, text in apostrophes.alike(self.brief, usable).items():
+            # The verdict is on the writer's text, so it must be as true of this one.
+            checked = self.inspector.one(by_id[key], usable[key])
+            if self.inspector.one(by_id[key], text).flaws == checked.flaws:
+                usable[key] = text
+        return {key: text for key, text in usable.items() if text != by_id[key].text}
 
     @cached_property
     def written(self) -> Written:
