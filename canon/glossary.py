@@ -114,7 +114,7 @@ def _layout(path: Path, rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
         first = not any(_filled(row) > 1 for _, row in rows[:at])
         if columns := _header(cells, first):
             return columns, [row for row in rows[at + 1 :] if row[1] != cells]
-        if first and sum(_column(cell) != "" for cell in cells) > 1:
+        if first and _is_like_a_header(cells):
             raise BadInput(
                 f"{path}, row {number} looks like a header, but does not say which column holds "
                 "the term and which its rendering. Name them `source` and `to`."
@@ -122,6 +122,13 @@ def _layout(path: Path, rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
     margin = min((next(i for i, cell in enumerate(row) if cell) for _, row in rows), default=0)
     _refuse_notes(path, [(number, cells[margin:]) for number, cells in rows])
     return [""] * margin + list(_ORDER), list(rows)
+
+
+def _is_like_a_header(cells: Sequence[str]) -> bool:
+    """Taken for a term, "Roman name,Greek name,Parent" would make aliases of all the parents."""
+    headings = sum(_column(cell) != "" for cell in cells)
+    hinted = any(_column(word) for cell in cells[:2] for word in cell.split()[-1:])
+    return headings > 1 or (hinted and _filled(cells) > 2)
 
 
 def _refuse_notes(path: Path, rows: Sequence[Row]) -> None:

@@ -36,6 +36,13 @@ def test_with_no_key_and_no_docker_the_first_run_falls_back_and_says_so(stage):
     assert "will run on this machine" in told
 
 
+@pytest.mark.parametrize("option", ["--mock", "--offline"])
+def test_where_no_model_is_called_none_is_announced_or_capped(stage, option):
+    arguments, told = stage("first-run", option)
+    assert "--max-tokens" not in arguments
+    assert "embedded model" not in told
+
+
 def test_a_chosen_sandbox_is_never_replaced_by_the_host(stage, monkeypatch):
     assert "--sandbox local" not in stage("first-run", "--sandbox=docker", engine=False)[0]
     monkeypatch.setenv("SWARM_SANDBOX", "none")

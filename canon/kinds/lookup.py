@@ -12,6 +12,7 @@ def kind_of(decision: Decision) -> Kind[Any]:
     if isinstance(decision, Term):
         raise Refusal(
             "A `term` is for a book or another document, and this source is a repository. "
-            "Use `rename` for a name in code, or `rule` for wording."
+            "Use `rename` for a name in code, or `rule` for wording. A folder is a book only if it "
+            "holds no source code, HTML or project file: give one that has the documents alone."
         )
     return cast("Kind[Any]", import_module(f"canon.kinds.{decision.kind}"))

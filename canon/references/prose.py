@@ -27,6 +27,8 @@ _IMPORTED_EARLIER = re.compile(r"\bfrom (\w[\w.]*) import (\w+(?:, \w+)*); *(?:.
 _MEMBERS_OPTION = re.compile(r"^::: .*\n(?: .*\n)*? +members:\s*(?:- \w+\s*)*\Z", re.M)
 _OTHER_PROGRAMS = ("javascript", "typescript", "tsx", "go", "java", "ruby", "rust", "c", "cpp")
 _PARAGRAPH = re.compile(r"\n\s*(?:\n|[-*] )")
+_RUNNING = ("string", "settings")
+"""Where a template is rendered, and not only shown."""
 _CODE = ("member", "name", "span", "call")
 
 
@@ -35,7 +37,8 @@ def judge_text(subject: Subject, mention: Mention, lines: Lines, scope: Scope | 
     verdict = _judge(subject, mention, lines, scope)
     if isinstance(verdict, str) and len(subject.rivals) > 1:
         # Of many things with one name, a file that never speaks of ours means another.
-        return subject.is_spoken_of_in(mention.path) and verdict
+        is_template = "templates/" in mention.path
+        return (is_template or subject.is_spoken_of_in(mention.path)) and verdict
     return verdict
 
 
@@ -170,8 +173,9 @@ def _on_anything(subject: Subject, mention: Mention, mark: str, before: str, aft
     if not subject.owner or not (is_code or subject.distinctive):
         return False
     verdict = subject.on(ANYTHING)
-    plain = not (subject.distinctive or mark == "member" or _is_near_owner(subject, mention))
-    return verdict if verdict is True or not plain else False
+    is_run = in_template and (mention.context in _RUNNING or "templates/" in mention.path)
+    telling = is_run or subject.distinctive or mark == "member" or _is_near_owner(subject, mention)
+    return verdict if verdict is True or telling else False
 
 
 def _is_near_owner(subject: Subject, mention: Mention) -> bool:

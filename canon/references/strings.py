@@ -20,6 +20,7 @@ _MEMBER_LISTS = ("__slots__", "__match_args__", "_fields")
 _REFLECTS = re.compile(
     r"\b[gs]etattr\([\w.]+, *\w|__dict__|\b(vars|globals|asdict|_asdict|model_dump\w*)\(|\(\*\*"
 )
+_DUMPS = re.compile(r"\b(_?asdict|model_dump)\(")
 _COLLECTIONS = (ast.List, ast.Tuple, ast.Set)
 
 
@@ -133,7 +134,12 @@ def _as_key(subject: Subject, source: Source) -> Verdict:
     """A key is usually data, which keeps its spelling whatever the code calls it."""
     if subject.is_unique and subject.is_callable and not subject.is_also_parameter:
         return True
-    if not subject.distinctive or not _REFLECTS.search(source.content):
+    if subject.distinctive:
+        suspect = _REFLECTS.search(source.content)
+    else:
+        is_field = subject.owner and not subject.is_callable
+        suspect = _DUMPS.search(source.content) if is_field else None
+    if not suspect:
         return False
     return f"this string may stand for `{subject.word}`, or be data that must keep its spelling"
 
@@ -180,6 +186,10 @@ def _receivers(subject: Subject, source: Source, string: ast.AST, scope: Scope) 
             return infer(holder, scope)
         case ast.Attribute(holder, "__dict__" | "__members__") | ast.Call(
             ast.Name("vars" | "dir"), [holder]
+        ):
+            return infer(holder, scope)
+        case ast.Call(ast.Name("asdict") | ast.Attribute(_, "asdict"), [holder], []) | ast.Call(
+            ast.Attribute(holder, "_asdict" | "model_dump"), [], []
         ):
             return infer(holder, scope)
     if scope.is_class and (

@@ -47,7 +47,8 @@ MaxTokens = Annotated[int | None, _option("N", "A hard cap on the whole run's to
 Timeout = Annotated[float | None, _option("SECONDS", "Stop the run after this long.")]
 
 Sandbox = Annotated[
-    str | None, _option("KIND", "Where tests run: auto, docker, local or none. Default: auto.")
+    str | None,
+    _option("KIND", "Where tests run: auto, docker, local or none. Default: auto; offline, none."),
 ]
 Image = Annotated[str | None, _option("NAME", "The base image for Docker.")]
 Setup = Annotated[str | None, _option("CMD", "Install the dependencies with this command.")]

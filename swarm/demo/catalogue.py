@@ -16,6 +16,8 @@ class Demo:
     """`NAME==VERSION` of a source distribution."""
     url: str | None = None
     arguments: tuple[str, ...] = ()
+    model_arguments: tuple[str, ...] = ()
+    """With `note`, which explains them, they are left out where no model is called."""
     note: str = ""
     with_model: str | None = None
     """The demo to run in its place where the user has a model."""
@@ -51,5 +53,6 @@ def named(name: str) -> Demo:
 
 def _read(path: Path) -> Demo:
     fields = tomllib.loads(path.read_text(encoding="utf-8"))
-    arguments = tuple(fields.pop("arguments", ()))
-    return Demo(path.parent, arguments=arguments, **fields)
+    for name in ("arguments", "model_arguments"):
+        fields[name] = tuple(fields.get(name, ()))
+    return Demo(path.parent, **fields)

@@ -24,9 +24,11 @@ def staged(
     demo, given = named(name), {option.partition("=")[0] for option in options}
     if demo.with_model and ("--model" in given or _has_model()):
         demo = named(demo.with_model)
-    if demo.note and "--mock" not in given:
+    calls_a_model = not given & {"--mock", "--offline"}
+    if demo.note and calls_a_model:
         tell(demo.note.strip())
     arguments = [_source(demo, source, tell), *demo.arguments]
+    arguments += demo.model_arguments if calls_a_model else ()
     if not given & {"--task", "--task-file", "--offline"}:
         tell(f"Task: {demo.task}")
         arguments += ["--task", demo.task]

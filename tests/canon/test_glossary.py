@@ -63,6 +63,7 @@ def test_lists_do_not_decide_the_separator(tmp_path):
         ('Jove,Zeus\n"Juno,Hera\nMars,Ares\n', "row 2: a quotation mark is not closed"),
         ("Jove,#N/A\n", "row 1: #N/A is a spreadsheet's error"),
         ("term,ours,note\nJove,Zeus,he\n", "row 1 looks like a header"),
+        ("Roman name,Greek name,Parent\nMinerva,Athena,Jove\n", "row 1 looks like a header"),
         ("Jove,Zeus,he\n", "row 1: the third column holds aliases"),
         (b"PK\x03\x04\x14\x00", "save it as “CSV UTF-8”"),
     ],

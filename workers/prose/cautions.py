@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from canon.kinds.term.concordance import address
 from canon.kinds.term.lexicon import spellings
+from segmenters.prose import Paragraph
 from workers.prose.brief import Brief
 from workers.prose.draft import AppliedDraft, BookDraft
-from workers.prose.places import listed
+from workers.prose.places import line_at, listed
 
 _ARTICLE = re.compile(r"\b(an?)\s$", re.IGNORECASE)
 
@@ -17,6 +19,12 @@ def cautions(draft: BookDraft) -> Iterator[str]:
     if absent:
         names = [f"“{brief.terms[key].target}” ({key})" for key in absent]
         yield f"These terms occur nowhere in the book: {listed(names)}."
+        first = brief.plan.placed[0].line
+        if first.id in absent and first.origin.endswith(", row 1"):
+            yield (
+                f"If {first.origin} is a header, it was not understood, and a third column was "
+                "read as aliases. Name the first two columns `source` and `to`."
+            )
     if taken := list(_taken(brief)):
         yield f"These renderings are also names that the book keeps for others: {listed(taken)}."
     if isinstance(draft, AppliedDraft):
@@ -59,14 +67,24 @@ def _articles(draft: AppliedDraft) -> Iterator[str]:
         for start, _, new in edits:
             article = _ARTICLE.search(paragraph.plain, max(start - 4, 0), start)
             if article and (len(article[1]) == 2) != (new[0].lower() in "aeiou"):
-                yield paragraph.place
-                break
+                yield _quoted(draft, paragraph, start, f"{article[1]} {new}")
 
 
 def _doubled(draft: AppliedDraft) -> Iterator[str]:
     """'Pallas Minerva', where each of the two becomes Athene."""
     for key, edits in draft.spans.items():
         paragraph, new = draft.brief.material.book.by_id[key], draft.changed[key]
-        twice = (rf"\b{re.escape(to)}\s+{re.escape(to)}\b" for _, _, to in edits)
-        if any(re.search(one, new) and not re.search(one, paragraph.plain) for one in twice):
-            yield paragraph.place
+        growth, told = 0, set()
+        for start, end, to in edits:
+            for twice in re.finditer(rf"\b{re.escape(to)}\s+{re.escape(to)}\b", new):
+                here = twice.start() <= start + growth < twice.end()
+                if here and twice.start() not in told and twice[0] not in paragraph.plain:
+                    told.add(twice.start())
+                    yield _quoted(draft, paragraph, start, twice[0])
+            growth += len(to) - (end - start)
+
+
+def _quoted(draft: AppliedDraft, paragraph: Paragraph, at: int, words: str) -> str:
+    line = line_at(draft.brief.material.book, paragraph, at)
+    place = f"{address(paragraph)}:{line}" if line else paragraph.place
+    return f"{place} (“{' '.join(words.split())}”)"

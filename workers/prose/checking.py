@@ -13,7 +13,7 @@ from canon.log import Canon
 from segmenters.errors import BadInput
 from segmenters.prose import Book
 from workers.prose.places import finding
-from workers.prose.relics import hyphenated, relics
+from workers.prose.relics import disguised, relics
 from workers.prose.standing import not_for_books
 
 
@@ -39,7 +39,7 @@ def check_book(book: Book, canon: Canon) -> Audit:
             listed = violations if flaw.weight is Weight.CERTAIN else uncertain
             listed.append(finding(book, paragraph, flaw))
     doubts, notices = relics(book, lexicon, changed=True)
-    uncertain += [*doubts, *hyphenated(book, lexicon, {})]
+    uncertain += [*doubts, *disguised(book, lexicon, {})]
     unchecked = [*notices, *_unchecked(terms, concordance)]
     unchecked += [f"{key} is a rule, which only a reviewing model can check." for key in rules]
     return Audit(tuple(violations), tuple(uncertain), tuple(unchecked))

@@ -15,7 +15,7 @@ from workers.prose.cautions import cautions
 from workers.prose.draft import AppliedDraft, BookDraft, RewrittenDraft
 from workers.prose.evidence import consistency, coverage
 from workers.prose.places import finding
-from workers.prose.relics import hyphenated
+from workers.prose.relics import disguised
 from workers.prose.review import Judgement
 
 KEPT = " It keeps its source text."
@@ -105,7 +105,7 @@ def _verdict(
     brief = draft.brief
     findings = [*tally.violations, *tally.uncertain, *tally.hidden]
     doubts, notices = brief.relics
-    broken = hyphenated(brief.material.book, brief.lexicon, draft.changed)
+    broken = disguised(brief.material.book, brief.lexicon, draft.changed)
     return Verdict(
         violations=tuple(tally.violations),
         uncertain=(*tally.uncertain, *doubts, *broken),

@@ -27,7 +27,7 @@ class Auditor:
         """What to make of a source form that stands in a changed text."""
         form, seen = occurrence.values[0], " ".join(occurrence.text.split())
         if any(other.term.sense for other in occurrence.values):
-            reason = f"“{seen}” is left, which is right only if it is not {_senses(occurrence)}."
+            reason = f"“{seen}” is left, though it may have to become {_senses(occurrence)}."
             return Flaw(SENSE, Weight.DOUBTFUL, reason, form.decision, at)
         if form.role == Role.INFLECTED_SOURCE:
             reason = (
@@ -94,7 +94,7 @@ class Comparison:
         form, seen = occurrence.values[0], " ".join(occurrence.text.split())
         key, at = form.decision, occurrence.start
         if len({other.term.sense for other in occurrence.values}) > 1:
-            reason = f"“{seen}” may be {_senses(occurrence)}. Each place must have the right one."
+            reason = f"At each place, “{seen}” must be the right one of {_senses(occurrence)}."
             yield Flaw(SENSE, Weight.DOUBTFUL, reason, key, at)
             return
         found, expected = self.found[key], self.expected[key]
@@ -198,7 +198,7 @@ def _sentences(occurrences: Iterable[Occurrence], text: str) -> Counter[int]:
 def _senses(occurrence: Occurrence) -> str:
     return " or ".join(
         dict.fromkeys(
-            f"{form.term.sense or 'meant in any other sense'} (“{form.rendering}”)"
+            f"“{form.rendering}” ({(form.term.sense or 'in any other sense').rstrip('.')})"
             for form in occurrence.values
         )
     )

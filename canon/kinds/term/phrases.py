@@ -17,7 +17,8 @@ T = TypeVar("T")
 _INVISIBLE = "\u00ad\u2060\u200c\u200d"
 # "Don't" is one word, so that it is never taken for Don.
 _PATTERN = "({letter}+(?:[_{invisible}]+{letter}+)*(?:['’][tT](?!{letter}))?|\\S)"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
+_NOTE_MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}{_NOTE_MARKS}]]"
 _TOKEN = regex.compile(_PATTERN.format(letter=_LETTER, invisible=_INVISIBLE), regex.VERSION1)
 # Where it finds the same tokens, the standard library finds them several times as fast.
 _LATIN_LETTER = "[0-9A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u024f]"

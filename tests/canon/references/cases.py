@@ -530,6 +530,31 @@ CASES = {
             """
         },
     ),
+    "fields as keys": Case(
+        "Item.price",
+        {
+            "a.py": """
+                import dataclasses
+                from dataclasses import asdict, dataclass
+                @dataclass
+                class Item:
+                    «price»: int
+                asdict(Item(1))["«price»"], dataclasses.asdict(Item(1)).get("«price»")
+                row = asdict(Item(1))
+                row["‹price›"]
+            """,
+            "b.py": "menu = {'price': 1}\n",
+        },
+    ),
+    "templates": Case(
+        "Cart.total",
+        {
+            "a.py": CLASSES + "    PAGE = '{{ basket.‹total›() }}'\n",
+            "templates/a.html": "<p>The total: {{ cart.‹total›() }}</p>\n",
+            "templates/mail.txt": "{% if order.‹total› %}\n",
+            "guide.md": "Write {{ order.total }} for it.\n",
+        },
+    ),
     "fixtures": Case(
         "conftest.py:cart",
         {

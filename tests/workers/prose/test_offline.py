@@ -1,5 +1,6 @@
 import pytest
 
+import swarm
 from canon.decisions import Rename, Rule, Term
 from segmenters.errors import BadInput
 from tests.samples import DATA
@@ -124,6 +125,29 @@ def test_two_names_may_share_a_rendering_and_a_doubled_one_is_reported():
     assert result.clean
     assert result.text.startswith("Athene spoke, and Athene left.")
     assert "twice in a row, at book.txt:3" in result.verdict.warnings[0]
+
+
+def test_a_warning_names_the_very_line_and_quotes_it():
+    terms = [Term(target=name, to="Athene") for name in ("Minerva", "Pallas")]
+    lines = ["Minerva came down from the hill, and all of the men who were there saw her come"] * 3
+    lines += ["and cried to Pallas Minerva that they had never in all their days at sea yet seen"]
+    doubled, article = run("\n".join([*lines, "a Pallas so tall.\n"]), terms).verdict.warnings
+    assert "book.txt:4 (“Athene Athene”)." in doubled
+    assert "book.txt:5 (“a Athene”)." in article
+
+
+def test_a_raised_number_is_no_part_of_a_name_and_a_rendering_may_end_in_a_number():
+    result = run("Jove¹ met Mars.\n", [ZEUS, Term(target="Mars", to="Mars2")])
+    assert result.clean
+    assert result.text == "Zeus¹ met Mars2.\n"
+
+
+def test_a_first_row_that_the_book_lacks_may_be_a_header(tmp_path):
+    (tmp_path / "names.csv").write_text("Rom,Hellas\nJove,Zeus\n")
+    (tmp_path / "book.txt").write_text("Jove came.\n")
+    book, names = tmp_path / "book.txt", tmp_path / "names.csv"
+    result = swarm.run(book, canon=names, offline=True, out=tmp_path / "run")
+    assert "row 1 is a header" in result.warnings[1]
 
 
 def test_the_stand_in_changes_a_name_across_tags_and_leaves_code():

@@ -36,6 +36,7 @@ SHOWN = {
     "a poem in pre": in_epub("<pre>Sing of Ulysses,\n  far from home</pre>"),
     "a CDATA section": in_epub("<p>See <![CDATA[Ulysses]]> now</p>"),
     "a hyphenated word": {"a.txt": HOME + "It was old Ulys-\nses who came.\n"},
+    "a note's number": {"a.txt": HOME + "It was old Ulysses2 who came.\n"},
     "a path": {"a.md": HOME + "Open /home/Ulysses/notes and/or Ulysses/Ajax.\n"},
     "a file's name": in_docx(books.run("Open Ulysses.txt now.")),
     "a drawing": in_epub("<p>See <svg><text>Ulysses</text></svg></p>"),
