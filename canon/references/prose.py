@@ -27,8 +27,7 @@ _IMPORTED_EARLIER = re.compile(r"\bfrom (\w[\w.]*) import (\w+(?:, \w+)*); *(?:.
 _MEMBERS_OPTION = re.compile(r"^::: .*\n(?: .*\n)*? +members:\s*(?:- \w+\s*)*\Z", re.M)
 _OTHER_PROGRAMS = ("javascript", "typescript", "tsx", "go", "java", "ruby", "rust", "c", "cpp")
 _PARAGRAPH = re.compile(r"\n\s*(?:\n|[-*] )")
-_RUNNING = ("string", "settings")
-"""Where a template is rendered, and not only shown."""
+_TEMPLATE = re.compile(r"\{[{%][^}]*$")
 _CODE = ("member", "name", "span", "call")
 
 
@@ -74,7 +73,8 @@ def _judge(subject: Subject, mention: Mention, lines: Lines, scope: Scope | None
     qualifier = content[mention.dotted_start : mention.start]
     if qualifier:
         verdict = _qualified(subject, mention, qualifier, after, scope)
-        if verdict is not None:
+        # A template's `cart` is a variable, though a module may have that name too.
+        if verdict or (verdict is not None and not (subject.owner and _is_run(mention, before))):
             return verdict
     if before.endswith(".") and re.search(r"[\w)\]}]\.$", before):
         return _on_anything(subject, mention, mark, before, after)
@@ -168,14 +168,18 @@ def _on_anything(subject: Subject, mention: Mention, mark: str, before: str, aft
     """The verdict on `something.word`."""
     if subject.is_unique:
         return _unique(subject, mention)
-    in_template = re.search(r"\{[{%][^}]*$", before) is not None
-    is_code = mark in _CODE or after.startswith("(") or in_template
+    is_code = mark in _CODE or after.startswith("(") or _TEMPLATE.search(before)
     if not subject.owner or not (is_code or subject.distinctive):
         return False
     verdict = subject.on(ANYTHING)
-    is_run = in_template and (mention.context in _RUNNING or "templates/" in mention.path)
-    telling = is_run or subject.distinctive or mark == "member" or _is_near_owner(subject, mention)
-    return verdict if verdict is True or telling else False
+    telling = subject.distinctive or mark == "member" or _is_run(mention, before)
+    return verdict if verdict is True or telling or _is_near_owner(subject, mention) else False
+
+
+def _is_run(mention: Mention, before: str) -> bool:
+    """Whether it stands in a template that is rendered, and not only shown."""
+    rendered = mention.context in ("string", "settings") or "templates/" in mention.path
+    return rendered and _TEMPLATE.search(before) is not None
 
 
 def _is_near_owner(subject: Subject, mention: Mention) -> bool:

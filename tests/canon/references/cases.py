@@ -550,6 +550,7 @@ CASES = {
         "Cart.total",
         {
             "a.py": CLASSES + "    PAGE = '{{ basket.‹total›() }}'\n",
+            "cart.py": "",
             "templates/a.html": "<p>The total: {{ cart.‹total›() }}</p>\n",
             "templates/mail.txt": "{% if order.‹total› %}\n",
             "guide.md": "Write {{ order.total }} for it.\n",
