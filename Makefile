@@ -5,10 +5,13 @@ BENCH ?= mapping orchestration large_tree
 # The tests start Python hundreds of times, which is slow with no cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint format docs demo bench installs
+.PHONY: test test-slow lint format docs demo bench installs
 
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m 'not slow'
+
+test-slow: .venv/installed
+	$(BIN)/pytest -n auto -m slow
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -35,5 +38,5 @@ demo: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --prefer-binary -c constraints.txt -e '.[anthropic,cluster,local,bench,dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --prefer-binary -c constraints.txt -e '.[anthropic,cluster,local,bench,dev]'
 	touch $@

@@ -8,8 +8,7 @@ from typer import Argument, Exit, Option
 import swarm
 from swarm.commands import flags
 from swarm.commands.showing import show_bytes, wants_json
-from swarm.plurals import counted
-from swarm.terminal import listed, say, show_json
+from swarm.terminal import counted, listed, say, show_json
 
 
 def _each(metavar: str, text: str) -> Any:

@@ -8,8 +8,7 @@ from typer import Argument, Exit
 import swarm
 from swarm.commands import flags
 from swarm.commands.showing import wants_json
-from swarm.plurals import counted
-from swarm.terminal import say, show_json
+from swarm.terminal import counted, say, show_json
 
 
 def command(

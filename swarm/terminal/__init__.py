@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self, TextIO
 
+from swarm.plurals import counted
 from swarm.terminal.lines import Level, Line, line_for
 from swarm.terminal.summary import listed, next_step, spending, summary
 from swarm.terminal.text import is_screen, say, show_json
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from swarm.terminal.screen import Screen
     from workers.events import Event
 
-__all__ = ["Terminal", "listed", "say", "show_json", "spending"]
+__all__ = ["Terminal", "counted", "listed", "say", "show_json", "spending"]
 
 
 class Terminal:

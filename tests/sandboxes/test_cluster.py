@@ -70,6 +70,7 @@ async def test_a_cancelled_run_leaves_no_container(cluster):
     assert cluster.containers() == []
 
 
+@pytest.mark.slow
 async def test_shares_spread_within_the_cap_and_leave_a_frozen_worker(tmp_path, sent, monkeypatch):
     def testers():
         return {worker for worker, request in sent if pickle.loads(request)[1] == "execute"}
@@ -104,6 +105,7 @@ async def test_shares_spread_within_the_cap_and_leave_a_frozen_worker(tmp_path, 
         wait_until(lambda: not cluster.containers())
 
 
+@pytest.mark.slow
 async def test_a_worker_that_comes_back_at_its_address_serves_again(tmp_path, monkeypatch):
     def restart():
         worker = cluster.holder()
@@ -125,6 +127,7 @@ async def test_a_worker_that_comes_back_at_its_address_serves_again(tmp_path, mo
         assert cluster.containers() == []
 
 
+@pytest.mark.slow
 async def test_an_environment_that_fails_on_one_worker_is_no_setup_error(tmp_path, monkeypatch):
     async def find(self, key):
         if self.line.worker == max(worker.address for worker in cluster.workers):

@@ -27,7 +27,11 @@ LISTING = "find . ! -name . | LC_ALL=C sort"
 
 
 @pytest.fixture(
-    params=["local", *(pytest.param(k, marks=pytest.mark.docker) for k in ("docker", "cluster"))]
+    params=[
+        "local",
+        pytest.param("docker", marks=pytest.mark.docker),
+        pytest.param("cluster", marks=[pytest.mark.docker, pytest.mark.slow]),
+    ]
 )
 def options(request):
     image = None if request.param == "local" else base_image()

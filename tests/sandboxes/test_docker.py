@@ -127,6 +127,7 @@ async def test_a_memory_hog_fails_its_own_test(options):
     assert "memory" in detail(run, "shared")
 
 
+@pytest.mark.slow
 async def test_an_owner_keeps_its_container_until_it_is_evicted(options):
     async with open_runner(replace(options, max_sandboxes=2)) as runner:
 

@@ -100,6 +100,7 @@ def passed(run):
     return run
 
 
+@pytest.mark.slow
 async def test_a_changed_manifest_gets_its_own_environment(index):
     def source(wanted, expected):
         return snapshot_of(
@@ -122,17 +123,20 @@ async def test_a_changed_manifest_gets_its_own_environment(index):
     assert said == ["Building the test environment"] * 2
 
 
+@pytest.mark.slow
 async def test_old_versions_from_setup_are_a_caveat(index):
     files = {"requirements.txt": "dep>=2", "test_it.py": check("import dep")}
     run = passed(await run_once(files, setup="pip install dep==1.0"))
     assert run.caveats == ("The source asks for dep>=2, but its tests ran on 1.0.",)
 
 
+@pytest.mark.slow
 async def test_a_dependency_that_does_not_exist_is_a_setup_error(index):
     files = {"pyproject.toml": '[project]\ndependencies = ["dep>9"]', "test_it.py": check("pass")}
     assert "satisfies dep>9" in (await run_once(files)).setup_error
 
 
+@pytest.mark.slow
 async def test_no_index_at_all_is_the_machines_fault(index):
     (index / "wheel-1.0.tar.gz").unlink()
     with pytest.raises(SandboxUnavailable, match="package index"):
@@ -159,6 +163,7 @@ async def test_builds_run_in_the_container_with_no_network(index, tmp_path):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 async def test_a_container_fetches_what_the_host_cannot(index, monkeypatch, tmp_path):
     wheel = "dep-1.0-py3-none-any.whl"
     with engine() as client:
@@ -193,6 +198,7 @@ async def test_a_dependency_cannot_bring_a_released_copy(index, tmp_path):
     assert (run.caveats, run.loaded) == ((), ("src/shop.py", "test_it.py"))
 
 
+@pytest.mark.slow
 async def test_a_build_hook_runs_again_for_an_edit_to_what_it_read(index, tmp_path):
     hook = "open('made.py', 'w').write('X = ' + open('grammar.g').read())"
     files = {
@@ -205,6 +211,7 @@ async def test_a_build_hook_runs_again_for_an_edit_to_what_it_read(index, tmp_pa
     assert set(statuses(await run_once(files | {"grammar.g": "2"})).values()) == {"failed"}
 
 
+@pytest.mark.slow
 async def test_setup_runs_again_for_a_new_file_like_those_it_read_or_a_changed_manifest():
     first = {"src/a.ts": "1", "package.json": ""}
     trees = [first, first | {"src/b.ts": "2"}, first, first | {"package.json": "3"}]
@@ -229,6 +236,7 @@ async def test_an_edit_that_setup_never_read_costs_no_build(tmp_path):
     assert said == ["Building the test environment"]
 
 
+@pytest.mark.slow
 async def test_a_package_has_its_metadata_scripts_and_generated_files():
     files = {
         "pkg/pyproject.toml": """

@@ -74,6 +74,7 @@ async def test_a_given_command_is_still_itemised(test):
     assert run.loaded == ("shop.py", "tests/test_all.py")
 
 
+@pytest.mark.slow
 async def test_the_oldest_python():
     try:
         host_python(PythonWish("<3.7"))

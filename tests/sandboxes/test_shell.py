@@ -43,6 +43,7 @@ async def test_changes_come_back_and_the_next_command_starts_from_its_own_tree(o
     assert (again.output.splitlines(), again.written) == (["one", *TREE], {})
 
 
+@pytest.mark.slow
 async def test_a_command_that_hangs_or_floods_the_folder_is_a_result(options):
     flood = f"i=0; while [ $i -lt {MOST_NEW_FILES + 2} ]; do : > f$((1000+i)); i=$((i+1)); done"
     async with open_runner(options) as runner:

@@ -150,6 +150,7 @@ def test_a_book_ten_times_as_long_needs_no_larger_prompt(swarm, tmp_path):
 
 
 @needs_books
+@pytest.mark.slow
 def test_the_odyssey_survives_a_model_that_fails_one_reply_in_five(swarm):
     source = DATA / "odyssey-butler.txt"
     code, result, output, calls = swarm(source, "--task", TASK, write=faulty(seed=0))

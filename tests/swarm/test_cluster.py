@@ -100,6 +100,7 @@ def test_a_killed_workers_share_is_run_again(here, rename):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_with_no_worker_left_a_run_stops_is_cleaned_and_resumes(here, rename, swarm, monkeypatch):
     monkeypatch.setattr("sandboxes.cluster.fleet.GRACE_SECONDS", 0.5)
     with Cluster(here / "cluster") as cluster:
@@ -122,6 +123,7 @@ def test_with_no_worker_left_a_run_stops_is_cleaned_and_resumes(here, rename, sw
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_a_killed_run_and_a_killed_scheduler_leave_no_container(here, swarm):
     image = base_image()
     with Cluster(here / "cluster") as cluster:
@@ -148,6 +150,7 @@ def test_a_killed_run_and_a_killed_scheduler_leave_no_container(here, swarm):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_unfit_workers_are_named_and_left_out(here, rename, swarm, monkeypatch):
     image = base_image()
     monkeypatch.setattr(doctor, "SandboxOptions", lambda kind: SandboxOptions(kind, image=image))
@@ -178,6 +181,7 @@ def test_unfit_workers_are_named_and_left_out(here, rename, swarm, monkeypatch):
 
 
 @pytest.mark.docker
+@pytest.mark.slow
 def test_a_worker_with_a_shell_mends_a_bug_there(here, swarm, monkeypatch):
     (here / "shop/cart.py").write_text("def total():\n    return 4\n")
     write_tree(
