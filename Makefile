@@ -5,9 +5,13 @@ BENCH ?= mapping orchestration large_tree
 # The tests start Python hundreds of times, which is slow with no cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test test-slow lint format docs demo bench installs
+.PHONY: test test-quick test-slow lint format docs demo bench installs
 
-test: lint
+# Side by side, since mypy uses one core for a minute.
+test: .venv/installed
+	$(MAKE) -j2 lint test-quick
+
+test-quick: .venv/installed
 	$(BIN)/pytest -n auto -m 'not slow'
 
 test-slow: .venv/installed

@@ -221,6 +221,7 @@ RENAMED = [
 
 
 @needs("npm")
+@pytest.mark.slow
 def test_a_regression_is_healed_and_the_rename_verified(swarm):
     flags = ("--sandbox", "local", "--task", "Call the rate `vat`.")
     result = swarm(SHOP, RENAME, [*RENAMED, ("src/tax.js", "? 2", "? 3")], RENAMED, flags=flags)

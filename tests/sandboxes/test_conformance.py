@@ -177,6 +177,7 @@ async def test_another_command_is_one_case_and_ignores_only(options):
     assert "no-such-tool" in runs[2].setup_error
 
 
+@pytest.mark.slow
 async def test_what_setup_built_is_kept_and_restored_until_what_it_read_changes(options):
     settings = {"setup": "mkdir built; cp *.ts built/", "test": "cat built/*; rm -r built"}
     trees = [snapshot_of({"a.ts": text}) for text in ("one", "one", "two")]

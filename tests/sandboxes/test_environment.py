@@ -181,6 +181,7 @@ async def test_a_container_fetches_what_the_host_cannot(index, monkeypatch, tmp_
                     made.remove()  # and with it the parent, which has no tag
 
 
+@pytest.mark.slow
 async def test_a_dependency_cannot_bring_a_released_copy(index, tmp_path):
     add_wheel(index, "shop", "5.0")
     add_wheel(index, "plugin", "1.0", ["shop>=5"])

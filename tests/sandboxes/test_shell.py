@@ -54,6 +54,7 @@ async def test_a_command_that_hangs_or_floods_the_folder_is_a_result(options):
     assert list(flooded.unread) == [f"f{1000 + MOST_NEW_FILES} and 1 more"]
 
 
+@pytest.mark.slow
 async def test_a_tree_whose_environment_cannot_be_built_still_has_a_shell(options):
     async with open_runner(replace(options, setup="exit 7")) as runner:
         run = await runner.shell(TREE, "python -c 'import mod'; echo 2 > x", owner="o", timeout=60)

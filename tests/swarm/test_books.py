@@ -137,6 +137,7 @@ def test_the_stand_in_puts_terms_in_and_is_not_verified(swarm, book, tmp_path):
     assert (output / "saga.txt").read_text() == saga().replace("Ulysses", "Otis")
 
 
+@pytest.mark.slow
 def test_a_book_ten_times_as_long_needs_no_larger_prompt(swarm, tmp_path):
     """Only the outline, the dockets and the counts in them grow, and those to a fixed bound."""
 

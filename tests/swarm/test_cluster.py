@@ -221,6 +221,7 @@ def as_client(authority, cert, key):
 
 @pytest.mark.docker
 @pytest.mark.skipif(not shutil.which("openssl"), reason="no openssl to make certificates")
+@pytest.mark.slow
 def test_over_tls_only_a_trusted_certificate_gets_in(here, rename, swarm, monkeypatch):
     cert, key = certificate(here, "cluster")
     with Cluster(here / "tls", "--tls-ca-file", cert, "--tls-cert", cert, "--tls-key", key) as tls:

@@ -28,6 +28,7 @@ def mend(orders, files):
         files[TAX] = b"def tax_rate():\n    return 2\n"
 
 
+@pytest.mark.slow
 def test_a_segment_goes_out_with_no_network_and_comes_back_for_the_same_checks(fix, out):
     def agent(orders, files):
         files[TAX] = b"def tax_rate():\n    return 2\n"

@@ -41,6 +41,7 @@ def fix(swarm, shop, out, serve):
     ("provider", "sandbox"),
     [("anthropic", "local"), pytest.param("gemini", "docker", marks=pytest.mark.docker)],
 )
+@pytest.mark.slow
 def test_it_looks_around_and_mends_a_bug(fix, out, provider, sandbox):
     image = ["--image", base_image()] if sandbox == "docker" else []
     model = script(TEST, f"{MEND}; {TEST}")
@@ -109,6 +110,7 @@ def test_running_out_of_steps_with_nothing_written_fails(fix):
     assert "--max-steps 1" in ended.json["violations"][0]["reason"]
 
 
+@pytest.mark.slow
 def test_prompts_stay_bounded_however_long_the_output(fix, monkeypatch):
     monkeypatch.setenv("SWARM_CONTEXT_TOKENS", "8000")
     flood = "python -c \"print('begin', 'x' * 60000, 'end')\" # " + "y" * 30000
@@ -165,6 +167,7 @@ def botched(prompt):
     return {"edits": [edit], "summary": "Done."}
 
 
+@pytest.mark.slow
 def test_a_shell_is_the_last_step_of_healing(fix, out):
     model = script(rewrite("shop/till.py", "+ price + 1", "- price"), otherwise=botched)
     ended, calls = fix(model, worker="edit")

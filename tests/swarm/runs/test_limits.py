@@ -187,6 +187,7 @@ def test_usage_is_the_providers_by_phase_and_role(swarm, server, code):
     assert by_phase == {"deliberate": calls - 6, "mutate": 4, "validate": 2}
 
 
+@pytest.mark.slow
 def test_a_hundred_segments_get_through_a_flaky_service(swarm, server, tmp_path, monkeypatch):
     code = [*scenes.repository(tmp_path / "src", 100), "--sandbox", "none", "--max-agents", 32]
     faults, injected = flaky(0.3), []
