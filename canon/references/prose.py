@@ -36,8 +36,7 @@ def judge_text(subject: Subject, mention: Mention, lines: Lines, scope: Scope | 
     verdict = _judge(subject, mention, lines, scope)
     if isinstance(verdict, str) and len(subject.rivals) > 1:
         # Of many things with one name, a file that never speaks of ours means another.
-        is_template = "templates/" in mention.path
-        return (is_template or subject.is_spoken_of_in(mention.path)) and verdict
+        return (_is_in_templates(mention) or subject.is_spoken_of_in(mention.path)) and verdict
     return verdict
 
 
@@ -178,8 +177,12 @@ def _on_anything(subject: Subject, mention: Mention, mark: str, before: str, aft
 
 def _is_run(mention: Mention, before: str) -> bool:
     """Whether it stands in a template that is rendered, and not only shown."""
-    rendered = mention.context in ("string", "settings") or "templates/" in mention.path
+    rendered = mention.context in ("string", "settings") or _is_in_templates(mention)
     return rendered and _TEMPLATE.search(before) is not None
+
+
+def _is_in_templates(mention: Mention) -> bool:
+    return "templates/" in mention.path
 
 
 def _is_near_owner(subject: Subject, mention: Mention) -> bool:

@@ -19,12 +19,6 @@ def cautions(draft: BookDraft) -> Iterator[str]:
     if absent:
         names = [f"“{brief.terms[key].target}” ({key})" for key in absent]
         yield f"These terms occur nowhere in the book: {listed(names)}."
-        first = brief.plan.placed[0].line
-        if first.id in absent and first.origin.endswith(", row 1"):
-            yield (
-                f"If {first.origin} is a header, it was not understood, and a third column was "
-                "read as aliases. Name the first two columns `source` and `to`."
-            )
     if taken := list(_taken(brief)):
         yield f"These renderings are also names that the book keeps for others: {listed(taken)}."
     if isinstance(draft, AppliedDraft):
@@ -40,6 +34,17 @@ def cautions(draft: BookDraft) -> Iterator[str]:
             )
         if places := list(_articles(draft)):
             yield f"“a” or “an” may no longer suit the word after it, at {listed(places)}."
+
+
+def unread_header(brief: Brief) -> Iterator[str]:
+    """A glossary's first row that names nothing in the book may be a header, read as a term."""
+    for item in brief.plan.placed:
+        term = brief.terms.get(item.line.id)
+        if term and term.aliases and not item.segments and item.line.origin.endswith(", row 1"):
+            yield (
+                f"{item.line.origin} may be a header, and then its third column was wrongly read "
+                "as aliases. Give the file a header such as: source,to,aliases"
+            )
 
 
 def _taken(brief: Brief) -> Iterator[str]:

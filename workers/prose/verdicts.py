@@ -11,7 +11,7 @@ from segmenters.prose import Paragraph
 from workers.medium import Dismissal, Provenance, Verdict
 from workers.model import Profile
 from workers.prose.brief import Brief
-from workers.prose.cautions import cautions
+from workers.prose.cautions import cautions, unread_header
 from workers.prose.draft import AppliedDraft, BookDraft, RewrittenDraft
 from workers.prose.evidence import consistency, coverage
 from workers.prose.places import finding
@@ -52,7 +52,7 @@ def applied_verdict(draft: AppliedDraft) -> Verdict:
     missing = [f"{key} is a rule, which takes a model to carry out." for key in brief.rules]
     if brief.plan.task:
         missing.append("Only the terms were put in: the task itself takes a model.")
-    return replace(_verdict(draft, tally, (), None), missing=tuple(missing))
+    return replace(_verdict(draft, tally, (), None), missing=(*missing, *unread_header(brief)))
 
 
 def rewritten_verdict(
@@ -71,6 +71,7 @@ def rewritten_verdict(
         _judge(paragraph, draft, judgements.get(paragraph.id), paragraph.id in failed, tally)
     reviewed = sum(not judgement.failure for judgement in judgements.values())
     missing = [f"{profile.name} is a stand-in for a model."] if profile.degraded else []
+    missing += unread_header(brief)
     verdict = _verdict(draft, tally, tuple(draft.failed), profile)
     return replace(verdict, missing=tuple(missing), model_judged=reviewed + len(tally.dismissed))
 

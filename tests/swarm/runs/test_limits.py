@@ -199,8 +199,7 @@ def test_a_hundred_segments_get_through_a_flaky_service(swarm, server, tmp_path,
     clean = 2 * 100
     assert HANG in injected
     assert 1.25 * clean < len(injected) <= 1.6 * clean
-    # On a busy machine a sound reply may come after the timeout, and is asked for again.
-    assert clean <= result["usage"]["calls"] <= injected.count(None)
+    assert result["usage"]["calls"] == injected.count(None)
     assert (result["violations"], result["warnings"]) == ([], [])
     patch = Path("flaky/changes.patch").read_text().splitlines()
     assert Counter(line[1:] for line in patch if line[:1] == "+" != line[1:2]) == {

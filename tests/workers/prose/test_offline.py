@@ -142,12 +142,22 @@ def test_a_raised_number_is_no_part_of_a_name_and_a_rendering_may_end_in_a_numbe
     assert result.text == "Zeus¹ met Mars2.\n"
 
 
-def test_a_first_row_that_the_book_lacks_may_be_a_header(tmp_path):
-    (tmp_path / "names.csv").write_text("Rom,Hellas\nJove,Zeus\n")
-    (tmp_path / "book.txt").write_text("Jove came.\n")
+@pytest.mark.parametrize(
+    ("first", "status"),
+    [
+        ("Rom,Hellas,Vater", "unverified"),
+        ("Rom,Hellas", "verified"),
+        ("Jove,Zeus,Jupiter", "verified"),
+        ("source,to,aliases\nRom,Hellas,Vater", "verified"),
+    ],
+)
+def test_aliases_under_what_may_be_a_header_verify_nothing(tmp_path, first, status):
     book, names = tmp_path / "book.txt", tmp_path / "names.csv"
+    names.write_text(f"{first}\nMinerva,Athena\n")
+    book.write_text("Jove and Minerva came.\n")
     result = swarm.run(book, canon=names, offline=True, out=tmp_path / "run")
-    assert "row 1 is a header" in result.warnings[1]
+    assert result.status == status
+    assert any("row 1 may be a header" in text for text in result.missing) == (status != "verified")
 
 
 def test_the_stand_in_changes_a_name_across_tags_and_leaves_code():
